@@ -45,7 +45,8 @@ ordered AS (
 
     FROM bins AS b
     JOIN {{ orderings }} AS o ON o.slot = b.slot
-    WHERE o.is_ordered = 1 OR b.n > 0{{ " AND b.levels > " ~ most_subset_levels if most_subset_levels }}{{ " AND b.slot >= " ~ coarse | sum("size") if coarse }}
+    {# Only a surrogate's members may count for nothing. #}
+    WHERE o.is_ordered = 1 OR {{ "b.n > 0" if criterion.kind == "agreement" else "1 = 1" }}{{ " AND b.levels > " ~ most_subset_levels if most_subset_levels }}{{ " AND b.slot >= " ~ coarse | sum("size") if coarse }}
 {% if most_subset_levels %}
     UNION ALL
     SELECT {{ keys("p.predictor", "s.subset", 0) }}, {{ sums | join(", ") }}, {{ d.bits("s.subset", "b.level_rank", 1) }}
@@ -108,7 +109,7 @@ SELECT
     END AS gain
 {{ into }}
 FROM sides
-{% if not coarse %}
+{% if min_leaf > 1 and not coarse %}
 -- The place of a level or a missing value is needed even where no cut may follow it.
 WHERE is_ordered = 0 OR code = 0 OR (left_n >= {{ min_leaf }} AND right_n >= {{ min_leaf }})
 {% endif %}

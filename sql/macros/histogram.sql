@@ -1,6 +1,7 @@
 {# The histogram that every search reads: for each open node, predictor and code, the sums of its members.
    A predictor goes by its `slot` in the packed words. Each scan groups by one whole number, which lets an engine
-   add straight into an array. A scan of several predictors reads the node's own from `candidates`. #}
+   add straight into an array. Where nodes differ in what they read, each joins to its own `candidates`;
+   otherwise a cross join repeats the members, at half the cost. #}
 {% import "macros/draws.sql" as draws %}
 
 {% macro word(words, prefix, number) %}
@@ -22,7 +23,8 @@
 
 {# With `windows`, the codes on each side of a node's window count as one. #}
 {% macro histogram(members, nodes, places, scans, sums, mtry=none, mtry_seed=0, windows=none) %}
-{% if not scans[0].is_single %}
+{% set by_node = mtry or windows %}
+{% if by_node %}
 {{ "unbounded_candidates" if windows else "candidates" }} AS (
 {% set pairs %}
 (SELECT t.node, p.predictor, p.slot, p.word, p.shift, p.mask
@@ -72,7 +74,12 @@ histogram AS (
                 + {{ "CASE WHEN " ~ x ~ " > c.high THEN c.high WHEN " ~ x ~ " >= c.low THEN " ~ x ~ " WHEN " ~ x ~ " > 0 THEN c.low ELSE 0 END" if windows else x }} AS cell,
             {{ sums | join(", ") }}
         FROM {{ members }} AS m
+{% if by_node %}
         JOIN candidates AS c ON c.node = m.node
+{% else %}
+        JOIN (SELECT node FROM {{ nodes }} AS t WHERE is_open = 1) AS t ON t.node = m.node
+        CROSS JOIN {{ places }} AS c
+{% endif %}
         WHERE c.slot BETWEEN {{ scan.first }} AND {{ scan.first + scan.size - 1 }}
 {% endif %}
     ) AS cells

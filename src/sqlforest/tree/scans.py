@@ -8,7 +8,7 @@ from sqlforest.tree.grower import Level
 # Planning a scan costs about as much as reading this many members, so fewer members get fewer, wider scans.
 MEMBERS_FOR_A_SCAN_A_WORD = 8_000
 MEMBERS_FOR_A_SCAN_A_PREDICTOR = 60_000
-MEMBERS_A_CELL_FOR_AN_ARRAY = 4
+MEMBERS_A_CELL_FOR_AN_ARRAY = 8
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,6 @@ def scans(
     if rows < MEMBERS_FOR_A_SCAN_A_WORD and not most_bits:
         return [Scan(0, len(table.features), list(range(len(words))), 2 ** words[0].bits)]
     found: list[Scan] = []
-    read = rows * mtry / len(table.features) if mtry else rows
     for number, word in enumerate(words):
         first, size, bits = (
             sum(scan.size for scan in found),
@@ -43,7 +42,8 @@ def scans(
             min(word.bits, most_bits or word.bits),
         )
         width = 2**bits + (bits < word.bits)
-        shape = ([number], width, read >= MEMBERS_A_CELL_FOR_AN_ARRAY * level.size * width, word.bits - bits)
+        is_dense = not mtry and rows >= MEMBERS_A_CELL_FOR_AN_ARRAY * level.size * width
+        shape = ([number], width, is_dense, word.bits - bits)
         if rows < MEMBERS_FOR_A_SCAN_A_PREDICTOR or mtry or by_node:
             found.append(Scan(first, size, *shape))
         else:
