@@ -1,10 +1,12 @@
 """The `sqlforest` command."""
 
+import gc
 import io
 import json
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 
 from sqlforest.cli.parser import parse
 from sqlforest.cli.progress_display import showing_progress
@@ -20,7 +22,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        _run(sys.argv[1:] if arguments is None else arguments)
+        _run(sys.argv[1:] if arguments is None else arguments, owns_process=arguments is None)
     except KeyboardInterrupt as interruption:
         print("Stopped.", *getattr(interruption, "__notes__", []), file=sys.stderr)
         return INTERRUPTED
@@ -38,13 +40,25 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _run(arguments: Sequence[str]) -> None:
+def _run(arguments: Sequence[str], owns_process: bool) -> None:
     command, given = parse(arguments)
     model_file = given.pop("model_file", None)
     settings = make_settings(command, given)
     with showing_progress():
-        from sqlforest.cli.commands import run
+        with _never_collected() if owns_process else nullcontext():
+            from sqlforest.cli.commands import run
 
         output = run(command, model_file, settings)
     if output:
         print(output if isinstance(output, str) else json.dumps(output, allow_nan=False), flush=True)
+
+
+@contextmanager
+def _never_collected() -> Iterator[None]:
+    """Modules last as long as the process, and searching them for garbage would add a fifth of a second to it."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

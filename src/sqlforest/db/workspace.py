@@ -52,6 +52,13 @@ class Workspace(Session):
         """The embedded engine's own connection, for handing it arrays and frames."""
         return self.connection.connection.driver_connection
 
+    def execute(self, sql: str, step: str = "") -> None:
+        if self.dialect.embedded and sql.strip():
+            # The SQLAlchemy driver would lex the statement in Python, which can take as long as running it.
+            self.call(lambda: self.duckdb.execute(sql).fetchall(), sql, step)
+        else:
+            super().execute(sql, step)
+
     def subquery(self, template: str, /, **context: Any) -> str:
         """A step that can stand wherever a table can. Its template has no WITH, which T-SQL can't nest."""
         return f"(\n{self.render(template, **context)}\n)"
