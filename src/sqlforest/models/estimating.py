@@ -10,6 +10,7 @@ from sqlforest.models import combining
 from sqlforest.models.fitted import FittedModel
 from sqlforest.sources.rows import NumberedRows, extend, select
 from sqlforest.sources.staging import stage
+from sqlforest.tree.coding import Word
 from sqlforest.tree.nodes import Array
 from sqlforest.tree.scoring import batches, score_trees
 from sqlforest.tree.sorting import gains_by_sorting, sort_rows
@@ -55,9 +56,10 @@ def score_batch(
     count: int,
     carried: Sequence[str],
     only: Sequence[str] = (),
+    words: Sequence[Word] = (),
 ) -> str:
     part, first = model.nodes.trees(trees.start, trees.stop), model.nodes.roots[trees.start]
-    return score_trees(workspace, part, payload[first : first + len(part)], rows, count, carried, only)
+    return score_trees(workspace, part, payload[first : first + len(part)], rows, count, carried, only, words)
 
 
 def sum_batches(

@@ -1,7 +1,7 @@
 """Out-of-bag figures: each row is estimated only by the trees whose bags lack it."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from sqlforest import progress
@@ -13,6 +13,7 @@ from sqlforest.models.fitted import FittedModel
 from sqlforest.models.learning import Learning, exact_totals
 from sqlforest.sources.rows import count_rows, extend, select
 from sqlforest.sources.staging import exact_unit
+from sqlforest.tree.coding import Word
 from sqlforest.tree.draws import P, Purpose, seed_for
 from sqlforest.tree.scoring import batches
 
@@ -41,7 +42,8 @@ class OutOfBag:
             count = count_rows(workspace, rows)
             model.notes.append(f"Out-of-bag figures come from a seeded sample of {count:,} rows. --exact uses all.")
         with workspace.scope():
-            estimates = self._estimates(rows, count, self.bags.unit, ["row_id_pt", "y"], self._extend_curve)
+            words = self.learning.table.scored_words
+            estimates = self._estimates(rows, count, self.bags.unit, ["row_id_pt", "y"], words, self._extend_curve)
             figures = accuracy(workspace, estimates, count, model.classes, self.learning.scale)
         errors = {"error_rate": figures.error_rate} if model.classes else {"rmse": figures.rmse, "r2": figures.r2}
         model.oob = {"n": figures.n, "left_out": count - figures.n, **errors}
@@ -52,7 +54,13 @@ class OutOfBag:
                 self._add_permutation(rows, count)
 
     def _estimates(
-        self, rows: str, count: int, unit: str, carried: list[str], watch: Callable[[range, str], None] | None = None
+        self,
+        rows: str,
+        count: int,
+        unit: str,
+        carried: list[str],
+        words: Sequence[Word] = (),
+        watch: Callable[[range, str], None] | None = None,
     ) -> str:
         """The rows that some bag lacks, with `estimate`."""
         workspace, payload = self.learning.workspace, combining.payload(self.model)
@@ -61,7 +69,7 @@ class OutOfBag:
             progress.report("Scoring out of bag", trees.start, self.model.trees)
             lacking = [f"copies{k} IS NULL" for k in range(len(trees))]
             with_copies = self.bags.with_copies(rows, trees, unit)
-            return score_batch(workspace, self.model, trees, payload, with_copies, count, carried, lacking)
+            return score_batch(workspace, self.model, trees, payload, with_copies, count, carried, lacking, words)
 
         runs = list(batches(workspace, self.model.nodes, count))
         summed = sum_batches(workspace, runs, scored, self._terms, carried, watch)

@@ -45,6 +45,11 @@ class CodedTable:
     def columns(self) -> list[str]:
         return ["row_id_pt", *self.carried, *(f"word{number}" for number in range(len(self.words)))]
 
+    @property
+    def scored_words(self) -> list[Word]:
+        """The words, unless thresholds are values, which they can't be compared with."""
+        return [] if self.bins else self.words
+
     def unpacked(self, workspace: Workspace, rows: str, predictors: Sequence[int], narrow: bool = False) -> str:
         """Packed rows, with these predictors as x0, x1 and so on, as scoring wants them; `narrow` suits storing."""
         codes = _codes(workspace, self.words)
@@ -169,7 +174,7 @@ def _layout(last_code: list[int]) -> list[Word]:
     return words
 
 
-def slots(words: list[Word]) -> list[tuple[int, int, int, int]]:
+def slots(words: Sequence[Word]) -> list[tuple[int, int, int, int]]:
     """(predictor, word, shift, mask) for each slot."""
     return [
         (predictor, number, place * word.bits, 2**word.bits - 1)

@@ -60,8 +60,9 @@ def grow_trees(
         rows = (every_row or RowsToScore(workspace, grower.table)).for_trees(top)
         scored = ""
         if not fits_case(workspace, top):
+            table, numbers = grower.table, np.arange(len(top))
             rows = scored = score_trees(
-                workspace, top, np.arange(len(top)), rows, grower.table.count, grower.table.columns
+                workspace, top, numbers, rows, table.count, table.columns, (), table.scored_words
             )
         counted, landed = grower.totals(_members(grower, planting, criterion, rows, top), criterion, [], -1, len(top))
         workspace.drop(counted)

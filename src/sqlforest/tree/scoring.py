@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from sqlforest.db.workspace import Workspace
+from sqlforest.tree.coding import Word, slots
 from sqlforest.tree.nodes import NONE, Array, Nodes
 from sqlforest.tree.routing import CodeTests, case_expression
 
@@ -49,13 +50,15 @@ def score_trees(
     count: int,
     carried: Sequence[str],
     only: Sequence[str] = (),
+    words: Sequence[Word] = (),
 ) -> str:
     """A relation of the carried columns and t0, t1 and so on: the payload of each row's node in each tree.
 
     The rows have row_id_pt and the predictors' plain names. Where a tree's condition in `only` fails, it gives NULL.
+    If the rows also have their codes in `words`, the join reads those, which is twice as fast.
     """
     if not prefers_case(workspace, nodes, count):
-        return _by_join(workspace, nodes, payload, rows, carried, only)
+        return _by_join(workspace, nodes, payload, rows, carried, only, words)
     literal = workspace.dialect.quote_float if payload.dtype.kind == "f" else str
     values, tests = payload.tolist(), CodeTests(workspace.dialect)
     cases = [case_expression(nodes, root, tests, lambda node: literal(values[node])) for root in nodes.roots.tolist()]
@@ -65,24 +68,15 @@ def score_trees(
 
 
 def _by_join(
-    workspace: Workspace, nodes: Nodes, payload: Array, rows: str, carried: Sequence[str], only: Sequence[str]
+    workspace: Workspace,
+    nodes: Nodes,
+    payload: Array,
+    rows: str,
+    carried: Sequence[str],
+    only: Sequence[str],
+    words: Sequence[Word],
 ) -> str:
-    number = np.arange(len(nodes))
-    table = workspace.upload(
-        "model_nodes",
-        {
-            "node": number,
-            "tree": nodes.tree,
-            "depth": nodes.depth,
-            "predictor": nodes.predictor,
-            # 0 by levels or a leaf, 1 by a threshold, 2 by whether there is a value at all.
-            "is_ordered": np.where(np.isnan(nodes.threshold), 0, np.where(np.isfinite(nodes.threshold), 1, 2)),
-            "threshold": np.nan_to_num(nodes.threshold, neginf=0.0),
-            "first_child": nodes.first_child,
-            "otherwise": np.where(nodes.otherwise == NONE, -1 - number, nodes.first_child + nodes.otherwise),
-            "payload": payload,
-        },
-    )
+    table = workspace.upload("model_nodes", _node_columns(nodes, words) | {"payload": payload})
     node, code, branch = nodes.routes[np.isnan(nodes.threshold[nodes.routes[:, 0]])].T
     columns = {"node": node, "depth": nodes.depth[node], "code": code * 1.0, "child": nodes.first_child[node] + branch}
     routes = workspace.upload("model_routes", columns) if len(node) else ""
@@ -92,12 +86,28 @@ def _by_join(
     for depth, level in enumerate(nodes.levels):
         predictors = np.unique(nodes.predictor[level])
         context = {"nodes": table, "routes": routes, "rows": stored, "depth": depth, "positions": levels[-1]}
-        levels.append(
-            workspace.create(
-                "positions", "score/descend", predictors=predictors[predictors != NONE].tolist(), **context
-            )
-        )
+        context |= {"predictors": predictors[predictors != NONE].tolist(), "words": words}
+        levels.append(workspace.create("positions", "score/descend", **context))
     context = {"nodes": table, "rows": stored, "levels": levels[1:], "trees": len(nodes.roots), "carried": carried}
     scored = workspace.create("scored", "score/by_join", **context)
     workspace.drop(table, routes, stored, *levels)
     return scored
+
+
+def _node_columns(nodes: Nodes, words: Sequence[Word]) -> dict[str, Array]:
+    number = np.arange(len(nodes))
+    columns = {
+        "node": number,
+        "tree": nodes.tree,
+        "depth": nodes.depth,
+        # 0 by levels or a leaf, 1 by a threshold, 2 by whether there is a value at all.
+        "is_ordered": np.where(np.isnan(nodes.threshold), 0, np.where(np.isfinite(nodes.threshold), 1, 2)),
+        "threshold": np.nan_to_num(nodes.threshold, neginf=0.0),
+        "first_child": nodes.first_child,
+        "otherwise": np.where(nodes.otherwise == NONE, -1 - number, nodes.first_child + nodes.otherwise),
+    }
+    if not words:
+        return columns | {"predictor": nodes.predictor}
+    # A leaf reads the last predictor, and makes no use of it.
+    _, word, shift, mask = np.array(sorted(slots(words))).T
+    return columns | {"word": word[nodes.predictor], "shift": shift[nodes.predictor], "mask": mask[nodes.predictor]}
