@@ -22,8 +22,7 @@ tied AS (
             -- A level that favours neither branch goes with the larger one.
             ORDER BY CASE WHEN p.is_ordered = 0 AND 2 * t.s1 < t.{{ w }} THEN -c.left_n ELSE c.left_n END, c.code
 {% else %}
-{% set turn = "((t.node_key * 314159265 + c.predictor * " ~ d.bigint(271828183) ~ ") % " ~ draws.P ~ ")" %}
-            ORDER BY {{ turn ~ " * " ~ turn ~ " % " ~ draws.P ~ ", " if shuffles_ties }}c.predictor, c.ordering, c.left_n
+            ORDER BY {{ draws.tie_order("t.node_key", "c.predictor") ~ ", " if shuffles_ties }}c.predictor, c.ordering, c.left_n
 {% endif %}
         ) AS tie
     FROM {{ cuts }} AS c
@@ -58,9 +57,7 @@ SELECT
     c.node, c.choice, c.predictor, c.ordering, c.left_n, c.gain, {{ "c.flipped" if primary else "0 AS flipped" }},
     2 * DENSE_RANK() OVER (ORDER BY c.node) - 2 AS first_child,
     p.is_ordered, p.word, p.shift, p.mask,
-    -- The first code above the cut: halfway across any codes that the node lacks, or 1 to part missing from present.
-    CASE WHEN c.code = 0 THEN 1 ELSE {{ d.quotient(d.bigint("c.code") ~ " + c.next_code + 1", 2) }} END AS cut,
-    c.code
+    c.code, c.next_code, {{ d.bigint("c.code") }} + 1 AS cut
 {%- if bins %}, COALESCE(below.x, 0) AS low, COALESCE(above.x, 0) AS high{% endif %}
 
 {{ into }}

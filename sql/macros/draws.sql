@@ -11,5 +11,11 @@
              FROM {{ rows | indent(12) }} AS unmixed {{ d.fence }}) AS m1 {{ d.fence }}) AS m2 {{ d.fence }}) AS m3)
 {%- endmacro %}
 
+{# A cheaper shuffle of `b` for each key, which is enough to break ties. #}
+{% macro tie_order(key, b) %}
+{% set turn = "((" ~ key ~ " * 314159265 + " ~ b ~ " * " ~ d.bigint(271828183) ~ ") % " ~ P ~ ")" %}
+{{ turn }} * {{ turn }} % {{ P }}
+{%- endmacro %}
+
 {# On mixed rows: a number from 1 to n. #}
 {% macro digit(n) %}(mix4 * {{ P }} + mix3) % {{ n }} + 1{% endmacro %}

@@ -12,9 +12,12 @@ from sqlforest.tree import scoring
 SMALL = {"max_depth": 3, "min_split": 5, "min_leaf": 1}
 
 
-def test_bagging_is_a_cart_for_each_bag_and_out_of_bag_uses_only_the_others():
+@pytest.mark.parametrize("exact", [False, True])
+@pytest.mark.parametrize("by_case", [False, True])
+def test_bagging_is_a_cart_for_each_bag_and_out_of_bag_uses_only_the_others(monkeypatch, exact, by_case):
+    monkeypatch.setattr(scoring, "prefers_case", lambda *_: by_case)
     table = mixed_table(1, 120, missing=0.1)
-    model = sf.fit(table, "y", "bagging", trees=4, exact=True, seed=5, **SMALL)
+    model = sf.fit(table, "y", "bagging", trees=4, exact=exact, seed=5, **SMALL)
     bags = [draw(5, tree + 1, 120, 120) - 1 for tree in range(4)]
     trees = [sf.fit(table.iloc[bag], "y", cp=0, folds=0, **SMALL) for bag in bags]
     estimates = np.array([tree.predict(table)["prediction"] for tree in trees])

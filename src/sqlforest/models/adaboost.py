@@ -78,7 +78,7 @@ def fit_adaboost(workspace: Workspace, data: Dataset, settings: Settings, target
         target,
         table.features,
         data.schema,
-        table.in_real_units(nodes),
+        table.binned.in_real_units(nodes),
         f"{plural(len(trees), 'tree')} of depth {settings.max_depth}",
         tree_weights=votes,
         importance=importance_of(nodes, table.features),

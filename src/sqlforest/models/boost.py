@@ -121,7 +121,7 @@ def fit_boost(workspace: Workspace, data: Dataset, settings: Settings, target: F
         target,
         learning.table.features,
         data.schema,
-        learning.table.in_real_units(nodes),
+        learning.table.binned.in_real_units(nodes),
         description + ", stopped early" * (stops_early and len(rounds) < (settings.trees or 0)),
         base=[scale.centre + scale.span * score for score in booster.base[0]],
         importance=importance_of(nodes, learning.table.features),

@@ -58,7 +58,7 @@ class GrownTrees:
             self.learning.target,
             coded.features,
             self.data.schema,
-            coded.in_real_units(nodes),
+            coded.binned.in_real_units(nodes),
             f"{plural(chosen.nsplit, 'split')}, pruned at cp {chosen.cp:.4g}",
             cptable=table,
             importance=importance_of(nodes, coded.features),

@@ -61,7 +61,7 @@ def fit_forest(
         model.notes.append(f"Each bag drew its n rows as {ROW_SETS:,} interleaved sets. --exact draws them one by one.")
     if out_of_bag:
         OutOfBag(learning, bags, model).add_figures(every_row.for_trees(nodes), settings.importance == "permutation")
-    return replace(model, nodes=learning.table.in_real_units(nodes))
+    return replace(model, nodes=learning.table.binned.in_real_units(nodes))
 
 
 def _batch_size(learning: Learning, settings: Settings, stride: int | None) -> int:

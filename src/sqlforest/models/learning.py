@@ -97,7 +97,7 @@ class Learning:
         return surprise, self.totals(rows, [], surprise=surprise)[0]["surprise"] / self.table.count
 
     def notes(self, thinned: bool) -> list[str]:
-        notes = ["Numbers with many distinct values were cut into quantile bins."] * self.table.merges_values
+        notes = ["Numbers with many distinct values were cut into quantile bins."] * self.table.binned.merges_values
         notes += [
             f"Nodes with at least {LEAST_SAMPLE_ROWS_IN_NODE} rows in a seeded sample chose their splits from it; "
             "counts and estimates come from all rows."

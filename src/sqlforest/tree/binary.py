@@ -160,10 +160,16 @@ class BinarySearch:
         return windows
 
     def _thresholds(self, columns: Arrays) -> Array:
-        between = columns["cut"].astype(float)
+        thresholds = np.where(columns["is_ordered"] == 0, np.nan, -np.inf)
+        has_value = (columns["is_ordered"] == 1) & (columns["code"] != MISSING)
         if self.table.bins:
-            between = np.array(list(map(midpoint, columns["low"].tolist(), columns["high"].tolist())), float)
-        return np.where(columns["is_ordered"] == 0, np.nan, np.where(columns["code"] == MISSING, -np.inf, between))
+            thresholds[has_value] = list(
+                map(midpoint, *(columns[name][has_value].tolist() for name in ("low", "high")))
+            )
+        else:
+            pairs = (columns[name][has_value].astype(np.int64) for name in ("predictor", "code", "next_code"))
+            thresholds[has_value] = self.table.binned.between(*pairs)
+        return thresholds
 
     @cached_property
     def _has_levels(self) -> bool:

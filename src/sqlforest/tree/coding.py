@@ -9,10 +9,10 @@ import numpy as np
 from sqlforest.db.workspace import Workspace
 from sqlforest.sources.features import MISSING, Feature
 from sqlforest.sources.rows import extend
-from sqlforest.tree.binning import bin_edges, cuts_between, find_bins, find_edges, is_small, merges_values
+from sqlforest.tree.binning import bin_edges, find_bins, find_edges, is_small
 from sqlforest.tree.draws import Purpose, seed_for
 from sqlforest.tree.grids import FEWEST_CUTS, Grid, grid_for
-from sqlforest.tree.nodes import Array, Nodes, Split
+from sqlforest.tree.thresholds import BinnedNumbers
 
 WORD_BITS = 62
 
@@ -25,8 +25,6 @@ class Word:
 
 @dataclass(frozen=True)
 class CodedTable:
-    """While trees grow, a binned number's thresholds are codes. `in_real_units` turns them into values."""
-
     rows: str
     """row_id_pt, the carried columns, the words, and `lot`: a seeded number for each row."""
     count: int
@@ -37,9 +35,8 @@ class CodedTable:
     """Where each predictor's code lies in the words."""
     bins: str | None
     """Each distinct value's code, if every value has its own. The values are then carried too."""
-    cuts: dict[int, list[float]]
-    """Otherwise, the cut between each pair of neighbouring codes."""
-    merges_values: bool
+    binned: BinnedNumbers
+    """Otherwise, the values that each code stands for."""
 
     @property
     def columns(self) -> list[str]:
@@ -58,34 +55,9 @@ class CodedTable:
         computed = {}
         for number in predictors:
             if f"x{number}" not in self.carried:
-                may_be_null = number in self.cuts and self.features[number].had_missing
+                may_be_null = number in self.binned.edges and self.features[number].had_missing
                 computed[f"x{number}"] = f"NULLIF({codes[number]}, {MISSING})" if may_be_null else codes[number]
         return extend(workspace, rows, **computed)
-
-    def in_real_units(self, nodes: Nodes) -> Nodes:
-        if not self.cuts:
-            return nodes
-        # Code k starts at cut k - 2.
-        table = np.full((len(self.features), max(map(len, self.cuts.values())) + 2), np.nan)
-        for predictor, cuts in self.cuts.items():
-            table[predictor, 2 : len(cuts) + 2] = cuts
-
-        def real(predictor: Array, threshold: Array) -> Array:
-            is_code = np.isfinite(threshold)
-            return np.where(is_code, table[predictor, np.where(is_code, threshold, 0).astype(int)], threshold)
-
-        def real_splits(by_node: dict[int, list[Split]]) -> dict[int, list[Split]]:
-            return {
-                node: [replace(s, threshold=float(real(np.array(s.predictor), np.array(s.threshold)))) for s in splits]
-                for node, splits in by_node.items()
-            }
-
-        return replace(
-            nodes,
-            threshold=real(nodes.predictor, nodes.threshold),
-            surrogates=real_splits(nodes.surrogates),
-            competitors=real_splits(nodes.competitors),
-        )
 
 
 def code_rows(
@@ -99,7 +71,7 @@ def code_rows(
 ) -> CodedTable:
     """Pack staged rows. With no `most_bins`, every distinct value of a number keeps a code of its own."""
     numbers = [number for number, feature in enumerate(features) if not feature.is_categorical]
-    bins, cuts, is_merged = None, {}, False
+    bins, edges = None, {}
     looks_up = not most_bins or is_small(count)
     if numbers and looks_up:
         staged = workspace.create("staged", "prepare/copy", rows=staged)
@@ -109,20 +81,22 @@ def code_rows(
             edges = bin_edges(workspace, bins, numbers)
         else:
             edges = find_edges(workspace, staged, count, numbers, most_bins, seed, fine_tails=True)
-        cuts = {number: cuts_between(edges[number]) for number in numbers}
-        counts = {number: len(cuts[number]) + 1 for number in numbers}
-        is_merged = any(map(merges_values, edges.values()))
+        counts = {number: len(edges[number]) for number in numbers}
     else:
         found = workspace.fetch("prepare/bin_counts", bins=bins) if bins else []
         counts = {row["predictor"]: int(row["codes"]) for row in found}
         carried = [*carried, *(f"x{number}" for number in numbers)]
-    last_code = [f.unseen_code - 1 if f.is_categorical else counts.get(number, 1) for number, f in enumerate(features)]
+    last_code = [
+        f.unseen_code - 1 if f.is_categorical else counts.get(number) or 1 for number, f in enumerate(features)
+    ]
+    binned = BinnedNumbers(edges, len(features))
+    cuts = {} if looks_up else binned.cuts
 
     words = _layout(last_code)
     places = _places(workspace, words, features)
-    grids, cells = _grids(workspace, {} if looks_up else cuts)
+    grids, cells = _grids(workspace, cuts)
     context: dict[str, Any] = {"rows": staged, "words": words, "places": places, "numbers": numbers, "carried": carried}
-    context |= {"bins": bins, "cuts": {} if looks_up else cuts, "grids": grids, "cells": cells}
+    context |= {"bins": bins, "cuts": cuts, "grids": grids, "cells": cells}
     with workspace.planning_as_written():
         rows = workspace.create("coded", "prepare/pack", lot_seed=seed_for(seed, Purpose.LOTS), **context)
     workspace.drop(staged, cells)
@@ -132,7 +106,7 @@ def code_rows(
         gaps = {number for place, number in enumerate(numbers) if least[f"low_{place}"] == MISSING}
         features = [replace(f, had_missing=True) if number in gaps else f for number, f in enumerate(features)]
     exact_bins = None if most_bins else bins
-    return CodedTable(rows, count, [*carried, "lot"], list(features), words, places, exact_bins, cuts, is_merged)
+    return CodedTable(rows, count, [*carried, "lot"], list(features), words, places, exact_bins, binned)
 
 
 def code_levels(
@@ -151,7 +125,7 @@ def code_levels(
     }
     rows = workspace.subquery("prepare/pack", rows=staged, **context)
     places = _places(workspace, words, features)
-    return CodedTable(rows, count, list(carried), list(features), words, places, None, {}, False)
+    return CodedTable(rows, count, list(carried), list(features), words, places, None, BinnedNumbers({}, len(features)))
 
 
 def _grids(workspace: Workspace, cuts: dict[int, list[float]]) -> tuple[dict[int, Grid], str]:
