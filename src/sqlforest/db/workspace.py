@@ -45,7 +45,7 @@ class Workspace(Session):
         self._numbers = itertools.count(1)
         self._made: dict[str, str] = {}
         self._outside: list[set[str]] = []
-        self._as_written = 0
+        self._plans_as_written = False
 
     @property
     def duckdb(self) -> Any:
@@ -133,14 +133,16 @@ class Workspace(Session):
     @contextmanager
     def planning_as_written(self) -> Iterator[None]:
         """In the block, each join streams its left side past its right. Users' own queries need the planner."""
-        self._plan(as_written=True)
+        is_outermost = self.dialect.embedded and not self._plans_as_written
+        if is_outermost:
+            self._plan(as_written=True)
         yield
-        self._plan(as_written=False)
+        if is_outermost:
+            self._plan(as_written=False)
 
     def _plan(self, as_written: bool) -> None:
-        self._as_written += 1 if as_written else -1
-        if self.dialect.embedded and self._as_written == as_written:
-            self.execute(self.render("prepare/planning", as_written=as_written))
+        self.execute(self.render("prepare/planning", as_written=as_written))
+        self._plans_as_written = as_written
 
     def outlast_scope(self, table: str) -> str:
         """Hand a table on to the enclosing scope."""
