@@ -93,6 +93,18 @@ def test_the_search_that_first_rules_cuts_out(server, monkeypatch, classes):
     assert_same(found, expected, "nodes", "cptable", "importance")
 
 
+def test_scoring_by_a_join_for_each_level(server, monkeypatch):
+    table = with_line(mixed_table(1, 200, missing=0.1))
+    name, options = server.load(table), {"trees": 2, "max_depth": 3}
+    expected = sf.fit(table, "y", "bagging", **options)
+    figures = expected.evaluate(table)
+    monkeypatch.setattr("sqlforest.tree.scoring.prefers_case", lambda *_: False)
+    found = sf.fit(name, "y", "bagging", **options, **server.options)
+    assert "score/descend" in [statement.step for statement in found.fitted.run.statements]
+    assert_same(found, expected, "oob", "curve")
+    assert_close(found.evaluate(name, **server.options), figures)
+
+
 def test_a_model_too_long_for_one_expression_on_trino(server):
     table = with_line(friedman(1, 600))
     name, model = server.load(table), sf.fit(table, "y", "forest", trees=50, max_depth=4)
