@@ -14,6 +14,10 @@
 {% set counted = sums + ["q"] if coarse and criterion.kind == "squares" else sums %}
 {% set s_left = criterion.sums | map("replace", "s", "left_s") | list %}
 {% set s_right = criterion.sums | map("replace", "s", "right_s") | list %}
+{# Only in a search for surrogates may a level's members all count for nothing. #}
+{% set level_tests = (["b.n > 0"] if criterion.kind == "agreement" else [])
+    + (["b.levels > " ~ most_subset_levels] if most_subset_levels else [])
+    + (["b.slot >= " ~ coarse | sum("size")] if coarse else []) %}
 WITH
 {{ histogram(members, nodes, places, scans, counted, mtry, mtry_seed, windows) }},
 bins AS (
@@ -45,8 +49,7 @@ ordered AS (
 
     FROM bins AS b
     JOIN {{ orderings }} AS o ON o.slot = b.slot
-    {# Only a surrogate's members may count for nothing. #}
-    WHERE o.is_ordered = 1 OR {{ "b.n > 0" if criterion.kind == "agreement" else "1 = 1" }}{{ " AND b.levels > " ~ most_subset_levels if most_subset_levels }}{{ " AND b.slot >= " ~ coarse | sum("size") if coarse }}
+    WHERE o.is_ordered = 1 OR ({{ level_tests | join(" AND ") or "1 = 1" }})
 {% if most_subset_levels %}
     UNION ALL
     SELECT {{ keys("p.predictor", "s.subset", 0) }}, {{ sums | join(", ") }}, {{ d.bits("s.subset", "b.level_rank", 1) }}

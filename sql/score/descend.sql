@@ -1,5 +1,5 @@
 {# Reads where rows stand in some trees, and one depth of the node table. Leaves where they stand a level down.
-   A row that has come to rest at node k stands at -1 - k. With `words`, it is read from its packed codes. #}
+   A row that has come to rest at node k stands at -1 - k. With `words`, its predictors are read from their packed codes. #}
 {% from "macros/histogram.sql" import word %}
 WITH looked AS (
     SELECT
