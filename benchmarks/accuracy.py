@@ -6,6 +6,7 @@ Each table is split at random a few times, and both sides learn from the same th
 
 import argparse
 from concurrent.futures import ProcessPoolExecutor
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,7 @@ import sqlforest as sf
 PENGUINS = Path(__file__).resolve().parents[1] / "data" / "penguins.csv"
 SPLITS = 3
 SIMULATIONS = 400
+FOLDS = 5
 
 
 def real_tables():
@@ -64,14 +66,17 @@ def errors(table, model, seed):
     return ours["rmse"], *(np.sqrt(np.mean((estimated - y[is_test]) ** 2)) for estimated in estimates)
 
 
-def names_a_winner(seed):
-    """The simulated target depends alike on x and z. None if cart chose to split on x, as dtr must."""
+def names_a_winner(seed, folds):
+    """The simulated target depends alike on x and z. None if cart always chose to split on x, as dtr must."""
     rng = np.random.default_rng(seed)
     table = pd.DataFrame({"x": rng.integers(0, 2, 400), "z": rng.integers(0, 2, 400)})
     table["y"] = table["x"] + table["z"] + rng.normal(size=400)
-    result = sf.compare(table, "y", models="dtr,cart", structure="x", max_depth=1, seed=seed, threads=1)
-    differ = not np.allclose(*result.holdout.filter(like="estimated_").to_numpy().T)
-    return result.verdict.best is not None if differ else None
+    result = sf.compare(table, "y", models="dtr,cart", structure="x", max_depth=1, folds=folds, seed=seed, threads=1)
+    if folds:
+        figures = [[fold["rmse"] for fold in model] for model in result.comparison.cross_validation.by_fold.values()]
+    else:
+        figures = result.holdout.filter(like="estimated_").to_numpy().T
+    return None if np.allclose(*figures) else result.verdict.best is not None
 
 
 def main():
@@ -88,8 +93,10 @@ def main():
             print(
                 f"| {name} | `{model}` | {ours:.4g} | {theirs:.4g} | {ours / theirs:.3f} | {default:.4g} |", flush=True
             )
-        verdicts = [found for found in pool.map(names_a_winner, range(SIMULATIONS)) if found is not None]
-    print(f"\nBetween equal models, the verdict named a winner in {sum(verdicts)} of {len(verdicts)} runs.")
+        for folds, evidence in ((0, "the hold-out"), (FOLDS, f"{FOLDS} folds")):
+            named = pool.map(names_a_winner, range(SIMULATIONS), repeat(folds))
+            verdicts = [found for found in named if found is not None]
+            print(f"\nBetween equal models, {evidence} named a winner in {sum(verdicts)} of {len(verdicts)} runs.")
 
 
 if __name__ == "__main__":
