@@ -2,14 +2,14 @@
    The first rule that knows a row's code sends it down a branch. If none does, it follows the heavier branch in
    `majority`, or else stays behind. With `sided`, rows keep their node, and their sums tell which branch they took. #}
 {% import "macros/draws.sql" as draws %}
-{% from "macros/histogram.sql" import word %}
+{% from "macros/histogram.sql" import code_at %}
 WITH
 {% for splits, routes, choice in rules %}
 {% set k = loop.index %}
 coded_{{ k }} AS (
     SELECT
         m.*, {{ "s.first_child, " if loop.first }}s.is_ordered AS is_ordered_{{ k }}, s.cut AS cut_{{ k }}, s.flipped AS flipped_{{ k }},
-        {{ d.bits(word(range(words | length), "m.word", "s.word"), "s.shift", "s.mask") }} AS code_{{ k }}
+        {{ code_at(words | length, "m.word", "s") }} AS code_{{ k }}
     FROM {{ members if loop.first else "sent_" ~ loop.index0 }} AS m
     {{ "LEFT " if not loop.first }}JOIN {{ splits }} AS s ON s.node = m.node AND s.choice = {{ choice }}
 ),

@@ -10,6 +10,9 @@
 {%- endif %}
 {% endmacro %}
 
+{# The bits, among `count` packed words, of the predictor whose word, shift and mask are in the row `place`. #}
+{% macro code_at(count, prefix, place) %}{{ d.bits(word(range(count), prefix, place ~ ".word"), place ~ ".shift", place ~ ".mask") }}{% endmacro %}
+
 {# Unlike &, % tells an engine the code's range, and so invites an array, which only pays if it will be well filled. #}
 {% macro code(word, shift, scan) %}
 {% if scan.words | length > 1 %}{{ d.bits(word, shift, "c.mask") }}
@@ -28,7 +31,7 @@
 {{ "unbounded_candidates" if windows else "candidates" }} AS (
 {% set pairs %}
 (SELECT t.node, p.predictor, p.slot, p.word, p.shift, p.mask
-{%- if mtry %}, t.node_key, SIGN({{ d.bits(word(range(scans[-1].words[-1] + 1), "t.varies", "p.word"), "p.shift", "p.mask") }}) AS varies{% endif %}
+{%- if mtry %}, t.node_key, SIGN({{ code_at(scans[-1].words[-1] + 1, "t.varies", "p") }}) AS varies{% endif %}
 
  FROM {{ nodes }} AS t CROSS JOIN {{ places }} AS p WHERE t.is_open = 1)
 {%- endset %}

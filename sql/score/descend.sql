@@ -1,11 +1,11 @@
 {# Reads where rows stand in some trees, and one depth of the node table. Leaves where they stand a level down.
    A row that has come to rest at node k stands at -1 - k. With `words`, its predictors are read from their packed codes. #}
-{% from "macros/histogram.sql" import word %}
+{% from "macros/histogram.sql" import code_at %}
 WITH looked AS (
     SELECT
         p.row_id_pt, n.node, n.first_child, n.is_ordered, n.threshold, n.otherwise,
 {% if words %}
-        {{ d.double("NULLIF(" ~ d.bits(word(range(words | length), "r.word", "n.word"), "n.shift", "n.mask") ~ ", CASE WHEN n.is_ordered = 0 THEN -1 ELSE 0 END)") }} AS x
+        {{ d.double("NULLIF(" ~ code_at(words | length, "r.word", "n") ~ ", CASE WHEN n.is_ordered = 0 THEN -1 ELSE 0 END)") }} AS x
 {% elif predictors %}
         CASE n.predictor{% for predictor in predictors %} WHEN {{ predictor }} THEN {{ d.double("r.x" ~ predictor) }}{% endfor %} END AS x
 {% else %}

@@ -162,13 +162,12 @@ class BinarySearch:
     def _thresholds(self, columns: Arrays) -> Array:
         thresholds = np.where(columns["is_ordered"] == 0, np.nan, -np.inf)
         has_value = (columns["is_ordered"] == 1) & (columns["code"] != MISSING)
+        cut = {name: values[has_value] for name, values in columns.items()}
         if self.table.bins:
-            thresholds[has_value] = list(
-                map(midpoint, *(columns[name][has_value].tolist() for name in ("low", "high")))
-            )
+            thresholds[has_value] = list(map(midpoint, cut["low"].tolist(), cut["high"].tolist()))
         else:
-            pairs = (columns[name][has_value].astype(np.int64) for name in ("predictor", "code", "next_code"))
-            thresholds[has_value] = self.table.binned.between(*pairs)
+            code, next_code = cut["code"].astype(np.int64), cut["next_code"].astype(np.int64)
+            thresholds[has_value] = self.table.binned.between(cut["predictor"], code, next_code)
         return thresholds
 
     @cached_property

@@ -20,10 +20,17 @@ def is_small(count: int) -> bool:
     return count <= SMALL_TABLE_ROWS
 
 
-def find_bins(workspace: Workspace, staged: str, numbers: Sequence[int], most: int | None) -> str:
+def find_bins(
+    workspace: Workspace,
+    rows: str,
+    numbers: Sequence[int],
+    most: int | None,
+    fine_tails: bool = True,
+    gapless: bool = True,
+) -> str:
     """A table of the code of each distinct value. With no `most`, each value has its own."""
     return workspace.create(
-        "bins", "prepare/bins", rows=staged, predictors=numbers, most=most, fine_tails=True, gapless=True
+        "bins", "prepare/bins", rows=rows, predictors=numbers, most=most, fine_tails=fine_tails, gapless=gapless
     )
 
 
@@ -40,8 +47,7 @@ def find_edges(
     """From all the rows of a small table, and from a seeded sample of a large one."""
 
     def edges_in(rows: str, chosen: Sequence[int]) -> dict[int, Edges]:
-        context = {"predictors": chosen, "most": most, "fine_tails": fine_tails, "gapless": False}
-        return bin_edges(workspace, workspace.create("bins", "prepare/bins", rows=rows, **context), chosen)
+        return bin_edges(workspace, find_bins(workspace, rows, chosen, most, fine_tails, gapless=False), chosen)
 
     with workspace.scope():
         if is_small(count):

@@ -1,6 +1,6 @@
 """Plans the passes over a level's members that fill its histogram."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlforest.tree.coding import CodedTable
 from sqlforest.tree.grower import Level
@@ -36,16 +36,13 @@ def scans(
         return [Scan(0, len(table.features), list(range(len(words))), 2 ** words[0].bits)]
     found: list[Scan] = []
     for number, word in enumerate(words):
-        first, size, bits = (
-            sum(scan.size for scan in found),
-            len(word.predictors),
-            min(word.bits, most_bits or word.bits),
-        )
+        first, size = sum(scan.size for scan in found), len(word.predictors)
+        bits = min(word.bits, most_bits or word.bits)
         width = 2**bits + (bits < word.bits)
         is_dense = not mtry and rows >= MEMBERS_A_CELL_FOR_AN_ARRAY * level.size * width
-        shape = ([number], width, is_dense, word.bits - bits)
+        whole = Scan(first, size, [number], width, is_dense, coarseness=word.bits - bits)
         if rows < MEMBERS_FOR_A_SCAN_A_PREDICTOR or mtry or by_node:
-            found.append(Scan(first, size, *shape))
+            found.append(whole)
         else:
-            found += [Scan(first + k, 1, *shape, k * word.bits, True) for k in range(size)]
+            found += [replace(whole, first=first + k, size=1, shift=k * word.bits, is_single=True) for k in range(size)]
     return found

@@ -24,9 +24,11 @@ def fits_case(workspace: Workspace, nodes: Nodes) -> bool:
 
 
 def prefers_case(workspace: Workspace, nodes: Nodes, rows: int) -> bool:
+    if nodes.surrogates:
+        return True
+    if not fits_case(workspace, nodes):
+        return False
     trees, depth = len(nodes.roots), len(nodes.levels)
-    if nodes.surrogates or not fits_case(workspace, nodes):
-        return bool(nodes.surrogates)
     by_case = len(nodes) * (CASE_PLAN + CASE_ROW * rows)
     return by_case <= depth * (JOIN_PLAN * -(-trees // MOST_TREES) + JOIN_ROW * rows * trees)
 
@@ -84,10 +86,9 @@ def _by_join(
 
     levels = [workspace.subquery("score/start", rows=stored, roots=nodes.roots.tolist(), conditions=only)]
     for depth, level in enumerate(nodes.levels):
-        predictors = np.unique(nodes.predictor[level])
         context = {"nodes": table, "routes": routes, "rows": stored, "depth": depth, "positions": levels[-1]}
-        context |= {"predictors": predictors[predictors != NONE].tolist(), "words": words}
-        levels.append(workspace.create("positions", "score/descend", **context))
+        predictors = [] if words else np.setdiff1d(nodes.predictor[level], [NONE]).tolist()
+        levels.append(workspace.create("positions", "score/descend", words=words, predictors=predictors, **context))
     context = {"nodes": table, "rows": stored, "levels": levels[1:], "trees": len(nodes.roots), "carried": carried}
     scored = workspace.create("scored", "score/by_join", **context)
     workspace.drop(table, routes, stored, *levels)
